@@ -33,6 +33,7 @@ def register(commands: shared.Commands) -> None:
         default=[],
         help="a labelled corpus; once for each",
     )
+    add("--teacher", metavar="M", help="a stronger model, such as a transformer, to learn from")
     add("--seed", metavar="N", type=shared.seed, default=0)
 
 
@@ -42,10 +43,12 @@ def adapt(options: Namespace) -> None:
     from ..report.adaptation import adaptation_page
     from ..training import adaptation
     from ..training.methods import METHODS
-    from ..training.pipelines import prepare_device, save_pipeline
+    from ..training.pipelines import load_pipeline, prepare_device, save_pipeline
 
     if options.method not in METHODS:
         options.wrong_call(f"--method must be one of {', '.join(METHODS)}")
+    if options.teacher is not None and options.method != "default":
+        options.wrong_call("--teacher needs the default method")
     prepare_device(options.gpu_id)
     with whole_folder(options.output) as folder, shared.input_files(options) as files:
         tagging = load_tagging(shared.settings_of(options))
@@ -54,6 +57,7 @@ def adapt(options: Namespace) -> None:
             records_in(files),
             METHODS[options.method],
             sources=[read_records([source]) for source in options.source],
+            teacher=None if options.teacher is None else load_pipeline(options.teacher),
             tag=tagging.records,
             seed=options.seed,
             progress=progress,

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, ClassVar, Self, cast
 
 import torch
@@ -31,6 +32,16 @@ class Network(nn.Module):
 
     encoder: nn.Module
     classifier: Classifier
+    ignores_batches = True
+
+    @contextmanager
+    def in_any_batches(self) -> Iterator[None]:
+        """Quicker, where it does not matter that a score's last digits depend on its batch."""
+        self.ignores_batches = False
+        try:
+            yield
+        finally:
+            self.ignores_batches = True
 
     @property
     def device(self) -> torch.device:

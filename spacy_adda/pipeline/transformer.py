@@ -28,8 +28,8 @@ Slots = tuple[int, int]
 
 
 class TransformerNetwork(Network):
-    RATE_FACTOR = 0.05
-    STEP_FACTOR = 0.4
+    RATE_FACTOR = 0.04
+    STEP_FACTOR = 0.25
 
     encoder: MarkerEncoder
 
@@ -73,8 +73,7 @@ class TransformerNetwork(Network):
             asked += [places[pair] for pair in ends]
         order = sorted(range(len(passes)), key=lambda number: passes[number].length)
         # In use, a pass runs alone, so that no result depends on a batch.
-        learning = torch.is_grad_enabled()
-        step = _PASSES_AT_ONCE if learning else 1
+        step = 1 if self.ignores_batches and not torch.is_grad_enabled() else _PASSES_AT_ONCE
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16):
             groups = (
                 [passes[n] for n in order[at : at + step]] for at in range(0, len(order), step)

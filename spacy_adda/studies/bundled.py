@@ -16,24 +16,30 @@ from .study import Scores, Study, Table, scores_of, spread
 _CORPORA = ("aimed", "bioinfer")
 
 
-def _adapt_to_abstracts(nlp: Language, study: Study, seed: int) -> None:
+def adapt_to_abstracts(
+    nlp: Language, study: Study, seed: int, teacher: Language | None = None
+) -> None:
     tag = Tagging(nlp, load_pipeline(None)).records
-    adapt(nlp, study.data.abstracts(), METHODS["default"], tag=tag, seed=seed)
+    adapt(nlp, study.data.abstracts(), METHODS["default"], teacher=teacher, tag=tag, seed=seed)
+
+
+def twin_without_aimed(study: Study, seed: int) -> Language:
+    """On AIMed, it is in the place of the shipped weights on a user's text."""
+    return study.model("without aimed", seed, lambda: relation_corpora(study.data)[1:])
 
 
 def _run(study: Study, adapted: bool, seed: int) -> list[Scores]:
     """The shipped weights saw both corpora whole, so a twin is trained on their training halves."""
     nlp = study.model("halves", seed, lambda: relation_corpora(study.data, "train"))
     if adapted:
-        _adapt_to_abstracts(nlp, study, seed)
+        adapt_to_abstracts(nlp, study, seed)
     return [scores_of(nlp, study.data.records(name, "test")) for name in _CORPORA]
 
 
 def _run_unseen(study: Study, adapted: bool, seed: int) -> list[Scores]:
-    """A twin that never saw AIMed is in the place of the shipped weights on a user's text."""
-    nlp = study.model("without aimed", seed, lambda: relation_corpora(study.data)[1:])
+    nlp = twin_without_aimed(study, seed)
     if adapted:
-        _adapt_to_abstracts(nlp, study, seed)
+        adapt_to_abstracts(nlp, study, seed)
     return [scores_of(nlp, study.data.records("aimed"))]
 
 

@@ -26,9 +26,9 @@ _ROWS: dict[str, Method | None] = {
     _NO_MASK: Recipe(),
     "default, decision point unmoved": replace(Recipe(), move_threshold=False),
     "default, no adversarial stage": replace(Recipe(), adversarial_steps=0),
-    "default, batches not balanced": replace(Recipe(), balance=False),
     "default, no self-training": replace(Recipe(), self_training_steps=0),
-    "default, no wording cues": replace(Recipe(), cue_weight=0.0),
+    "default, no wording cues": replace(Recipe(), cue_weight=0.0, crowding_weight=0.0),
+    "default, other sentences ignored": replace(Recipe(), elsewhere_weight=0.0),
 }
 _MAIN_ROWS = ("source model", "`threshold`", "default")
 _MEASURES = {

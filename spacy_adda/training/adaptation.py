@@ -3,15 +3,20 @@
 import math
 import random
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import torch
 from spacy.language import Language
+from torch import Tensor
 
 from ..docs import to_doc
+from ..errors import InputError
 from ..pipeline.labelled import Labelled, class_ratio
+from ..pipeline.network import bounded_batches
 from ..pipeline.predictions import to_scores
 from ..records import Record
 from ..report.adaptation import Change, Report, State
+from ..text.candidates import Sentence
 from .distance import held_out_accuracy, spread_features
 from .loop import Run
 from .methods import Method
@@ -29,6 +34,7 @@ def adapt(
     method: Method,
     *,
     sources: Sequence[Iterable[Record]] = (),
+    teacher: Language | None = None,
     tag: Tag = iter,
     seed: int = 0,
     progress: Progress = silent,
@@ -42,13 +48,16 @@ def adapt(
         pipe.network, labelled, spread_features(pipe.network, sentences), rng
     )
     run = Run(pipe.network, pipe.threshold, sentences, pipe.source_sample, mixed, rng, progress)
-    old_scores, before = _state(run)
-    with torch.random.fork_rng(devices=[]):
+    run.names = [names for item in found for names in item.pair_names()]
+    if teacher:
+        run.teacher = _ask_teacher(teacher, sentences, progress)
+    with run.network.in_any_batches(), torch.random.fork_rng(devices=[]):
+        old_scores, before = _state(run)
         torch.manual_seed(seed)
         method(run)
+        new_scores, after = _state(run)
     run.network.zero_grad()
     pipe.threshold, pipe.source_sample = run.threshold, run.source_sample
-    new_scores, after = _state(run)
     changed = [
         (new - old, number)
         for number, (old, new) in enumerate(zip(old_scores, new_scores, strict=True))
@@ -73,6 +82,19 @@ def _labelled(nlp: Language, source: Iterable[Record]) -> list[Labelled]:
     labelled = [item for doc in docs for item in pipe.labelled_sentences(doc)]
     class_ratio(labelled)  # refuses a source with one class
     return labelled
+
+
+def _ask_teacher(teacher: Language, sentences: list[Sentence], progress: Progress) -> Tensor:
+    """Its logits for being related at all: (open pairs,)."""
+    pipe = relation_pipe(teacher)
+    if not pipe.schema.is_typed:
+        sentences = [replace(sentence, types=()) for sentence in sentences]
+    elif not sentences[0].types:
+        raise InputError("the teacher has relation types, and the model that is adapted has none")
+    network, batches = pipe.network.eval(), list(bounded_batches(sentences))
+    with network.in_any_batches(), torch.no_grad():
+        logits = [network(batches[step])[:, 0].cpu() for step in progress("teacher", len(batches))]
+    return torch.cat(logits)
 
 
 def _state(run: Run) -> tuple[list[float], State]:

@@ -3,7 +3,7 @@
 import copy
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 
 import torch
@@ -37,6 +37,9 @@ class Run:
     source: list[Labelled] = field(default_factory=list)
     rng: random.Random = field(default_factory=random.Random)
     progress: Progress = silent
+    #: For each open pair, what its two mentions are called, and a teacher's logit.
+    names: Sequence[Hashable] = ()
+    teacher: Tensor | None = None
     curves: list[dict[str, float | str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 

@@ -29,6 +29,12 @@ class TargetSentence(NamedTuple):
     record: Record
     mentions: list[tuple[int, int]]
 
+    def pair_names(self) -> list[frozenset[str]]:
+        """For each open pair, without letter case, spaces and signs."""
+        texts = (self.record.text[start:end].lower() for start, end in self.mentions)
+        names = ["".join(filter(str.isalnum, text)) for text in texts]
+        return [frozenset((names[head], names[tail])) for head, tail in self.sentence.pairs]
+
     def with_pair(self, number: int) -> Record:
         """Its document, with one of its open pairs as the only relation."""
         ends = [Entity(str(end), *self.mentions[end]) for end in self.sentence.pairs[number]]

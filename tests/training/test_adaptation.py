@@ -8,11 +8,13 @@ from support import QUICK, corpus, marked
 
 from spacy_adda.errors import InputError
 from spacy_adda.records import Link
+from spacy_adda.text.candidates import Sentence
 from spacy_adda.training import target
 from spacy_adda.training.adaptation import adapt
 from spacy_adda.training.evaluation import evaluate
 from spacy_adda.training.loop import CHECK_EVERY, run_stage
 from spacy_adda.training.methods import METHODS, adda
+from spacy_adda.training.opinion import elsewhere
 from spacy_adda.training.pipelines import relation_pipe
 from spacy_adda.training.source import train_pipeline
 
@@ -64,6 +66,31 @@ def test_adda_recovers_from_a_planted_shift():
 def test_text_without_interactions_gains_none(trained, method):
     report = adapt(spacy.load(trained), corpus(100, share=0), METHODS[method])
     assert report.after.called <= report.before.called
+
+
+def test_a_teacher_teaches_what_the_source_did_not(trained):
+    def with_unseen_verbs(size, seed):
+        rng = random.Random(seed)
+        verbs = (rng.choice(["follows", "precedes"]) for _ in range(size))
+        return corpus(size, seed=seed) + [
+            marked(f"[A{n}] {verb} [B{n}].", *[(0, 1)] * (verb == "follows"))
+            for n, verb in enumerate(verbs)
+        ]
+
+    teacher = train_pipeline([with_unseen_verbs(100, 0)], overrides=QUICK)
+    records, ranking = with_unseen_verbs(60, 1), []
+    for helper in (None, teacher):
+        nlp = spacy.load(trained)
+        adapt(nlp, records, METHODS["default"], teacher=helper)
+        ranking.append(evaluate(nlp, records[60:]).scores.average_precision)
+    assert ranking[0] < 0.8 < 0.99 < ranking[1]
+
+
+def test_a_pair_of_names_is_judged_by_its_other_sentences_only():
+    one, two = (Sentence([], [], [(0, 1)] * pairs) for pairs in (1, 2))
+    opinion = torch.tensor([4.0, 2.0, -3.0, -3.0])
+    found = elsewhere(opinion, [two, one, one], ["ab", "ab", "ab", "cd"])
+    assert found.tolist() == [-1.5, -1.5, 2.0, 0.0]
 
 
 def test_a_collapse_goes_back_to_the_last_sound_state(trained):
