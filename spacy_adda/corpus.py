@@ -17,6 +17,7 @@ from .formats.bioc_json import BIOC_JSON
 from .formats.bioc_xml import BIOC_XML
 from .formats.brat import BRAT
 from .formats.chemprot import CHEMPROT
+from .formats.conllu import CONLLU
 from .formats.interaction_xml import DDI_XML, PPI_XML
 from .formats.iob import IOB
 from .formats.jsonl import JSONL
@@ -39,6 +40,7 @@ FORMATS = (
     PARQUET,
     BRAT,
     CHEMPROT,
+    CONLLU,
     PPI_XML,
     DDI_XML,
     PUBMED_XML,

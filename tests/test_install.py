@@ -51,6 +51,20 @@ def test_the_workflow(copy):
     assert re.search(r"F1 \d+\.\d before.*\nF1 \d+\.\d after", printed)
 
 
+def test_the_parsers_workflow(copy):
+    printed = run(sys.executable, "-m", "spacy", "project", "run", "adapt-parser", cwd=copy)
+    assert float(re.search(r"(?m)^runs/parser-adapted +(\S+)", printed)[1]) > 80
+
+
+def test_the_teachers_workflow(copy):
+    """A CNN stands in for the transformer, which has its own tests."""
+    variables = ["--vars.teacher", "cnn.cfg"]
+    printed = run(
+        sys.executable, "-m", "spacy", "project", "run", "teach", ".", *variables, cwd=copy
+    )
+    assert re.search(r"F1 \d+\.\d before.*\nF1 \d+\.\d after", printed)
+
+
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_installed_copy_works_outside_the_checkout(copy, tmp_path, origin):
     if origin == "git":

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import InputError, Interrupted
-from . import adapt, annotate, corpora, distant, studies, train
+from . import adapt, annotate, corpora, distant, parser, studies, train
 from .console import show_notices
 
-_COMMANDS = (annotate, adapt, train, distant, corpora, studies)
+_COMMANDS = (annotate, adapt, train, distant, corpora, parser, studies)
 
 
 def build_parser() -> argparse.ArgumentParser:

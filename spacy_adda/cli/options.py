@@ -74,15 +74,19 @@ def add_inputs(parser: ArgumentParser, metavar: str = "INPUT", *, pubmed: bool =
         add("--skip-bad", action="store_true", help="name the records that are bad, and go on")
 
 
-def add_output(parser: ArgumentParser) -> None:
+def add_output_file(parser: ArgumentParser, help: str) -> None:
     parser.add_argument(
         "-o",
         "--output",
         metavar="OUT",
         type=lambda name: Path("/dev/stdout" if name == "-" else name),
         required=True,
-        help="such as .html, .tsv or .jsonl",
+        help=help,
     )
+
+
+def add_output(parser: ArgumentParser) -> None:
+    add_output_file(parser, "such as .html, .tsv or .jsonl")
     parser.add_argument(
         "--to",
         dest="output_format",
@@ -123,14 +127,12 @@ def add_gpu(parser: ArgumentParser) -> None:
     )
 
 
-def add_config(parser: ArgumentParser) -> None:
+def add_config(
+    parser: ArgumentParser,
+    help: str = "a spaCy training config, or transformer.cfg; default: a CNN",
+) -> None:
     add = parser.add_argument
-    add(
-        "--config",
-        metavar="FILE",
-        type=Path,
-        help="a spaCy training config, or transformer.cfg; default: a CNN",
-    )
+    add("--config", metavar="FILE", type=Path, help=help)
     add(
         "--set",
         dest="overrides",
@@ -140,7 +142,6 @@ def add_config(parser: ArgumentParser) -> None:
         default=[],
         help="change a value of the config, such as training.max_steps=1000",
     )
-    add_gpu(parser)
 
 
 def _setting(text: str) -> tuple[str, object]:

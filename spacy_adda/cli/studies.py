@@ -15,11 +15,14 @@ _STUDIES = {
     "four-pairs": ("cross_corpus", "run_main_rows"),
     "robustness": ("robustness", "run"),
     "sources": ("sources", "run"),
+    "teacher": ("teacher", "run"),
     "corrections": ("corrections", "run"),
     "typed": ("typed", "run"),
     "chemprot": ("typed", "run_chemprot"),
     "distant": ("distant", "run"),
     "bundled": ("bundled", "run"),
+    "parser": ("parser", "run"),
+    "parser-cures": ("parser", "run_cures"),
 }
 
 
@@ -30,6 +33,7 @@ def register(commands: shared.Commands) -> None:
     shared.add_folder(parser, "default: runs/studies", Path("runs/studies"))
     parser.add_argument("--seeds", metavar="N", nargs="+", type=shared.seed, default=[0, 1, 2])
     shared.add_config(parser)
+    shared.add_gpu(parser)
 
     parser = shared.add_command(commands, "benchmark", benchmark)
     _add_data(parser)

@@ -27,6 +27,7 @@ def register(commands: shared.Commands) -> None:
     shared.add_folder(parser, "where the pipeline goes")
     add = parser.add_argument
     shared.add_config(parser)
+    shared.add_gpu(parser)
     add("--seed", metavar="N", type=shared.seed, help="default: the config's")
     add("--model", metavar="M", help="go on from this pipeline, as with corrections")
     add("--untyped", action="store_true", help="learn only whether a pair is related")

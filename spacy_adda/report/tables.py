@@ -1,6 +1,6 @@
 """Rows of cells as text. The first row is the header."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 
 def _padded(rows: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -18,3 +18,19 @@ def plain_table(rows: Sequence[Sequence[str]]) -> str:
 def markdown_table(rows: Sequence[Sequence[str]]) -> str:
     rule = ["---", *["---:"] * (len(rows[0]) - 1)]
     return "\n".join(f"| {' | '.join(row)} |" for row in (rows[0], rule, *rows[1:]))
+
+
+def table_of(rows: Sequence[Mapping[str, object]]) -> list[list[str]]:
+    """Rows that may lack columns, under one header."""
+    header = list(dict.fromkeys(column for row in rows for column in row))
+    return [header, *([_cell(row.get(column, "")) for column in header] for row in rows)]
+
+
+def _cell(value: object) -> str:
+    return (
+        f"{value:.3f}"
+        if isinstance(value, float)
+        else f"{value:,}"
+        if isinstance(value, int)
+        else str(value)
+    )

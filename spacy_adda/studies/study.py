@@ -61,14 +61,19 @@ class Study:
         self, name: str, seed: int, corpora: Callable[[], Sequence[Iterable[Record]]]
     ) -> Language:
         """A fresh copy of the model that is trained on the corpora."""
-        folder = self._kept / _file_name(f"model {name} {seed}")
+
+        def train() -> Language:
+            return train_pipeline(corpora(), self.config, seed, overrides=self.overrides)
+
+        return load_pipeline(str(self.pipeline_folder(f"{name} {seed}", train)))
+
+    def pipeline_folder(self, name: str, train: Callable[[], Language]) -> Path:
+        folder = self._kept / _file_name(f"model {name}")
         if not folder.exists():
-            notices.info(f"Training on {name}, seed {seed}")
+            notices.info(f"Training {name}")
             with whole_folder(folder) as scratch:
-                train_pipeline(corpora(), self.config, seed, overrides=self.overrides).to_disk(
-                    scratch
-                )
-        return load_pipeline(str(folder))
+                train().to_disk(scratch)
+        return folder
 
     def write(self, name: str, tables: list[Table]) -> str:
         """Writes Markdown, and JSON with each run's scores. Returns the Markdown."""

@@ -50,7 +50,7 @@ def train_pipeline(
         settings = dict(overrides or {}) | ({} if seed is None else {"system.seed": seed})
         if is_distant and config_file == config_path("cnn.cfg"):
             settings = DISTANT_SETTINGS | settings
-        config = _load_config(config_file, settings)
+        config = load_config(config_file, settings)
         paths, logger = dict(config["paths"]), config["training"].get("logger")
         # spaCy's loop must have something to score. No choice depends on it.
         write_records([Record("dev", "-", None, [], [])], Path(folder) / "dev.jsonl")
@@ -67,7 +67,7 @@ def train_pipeline(
     return nlp
 
 
-def _load_config(file: Path, overrides: dict[str, Any]) -> Config:
+def load_config(file: Path, overrides: dict[str, Any]) -> Config:
     try:
         defaults = util.load_config(DEFAULT_CONFIG_PATH)
         whole = util.dict_to_dot(defaults.merge(util.load_config(file)))
@@ -87,9 +87,13 @@ def _load_config(file: Path, overrides: dict[str, Any]) -> Config:
 
 
 def _choose_config(named: Path | None, labels: set[str]) -> Path:
-    """A shipped config may be named without its folder."""
     if named is None:
         return config_path("typed.cfg" if labels - {INTERACTS} else "cnn.cfg")
+    return named_config(named)
+
+
+def named_config(named: Path) -> Path:
+    """A shipped config may be named without its folder."""
     shipped = config_path(str(named))
     return shipped if shipped.exists() and not named.exists() else named
 

@@ -1,0 +1,56 @@
+"""Train the source parser on a treebank."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from catalogue import RegistryError
+from spacy import registry, util
+from spacy.language import Language
+from thinc.api import ConfigValidationError, fix_random_seed
+
+from ..errors import InputError
+from ..training.progress import Progress, silent
+from ..training.source import load_config, named_config
+from ..trees import Tree
+from .fitting import Sample, epochs, example_of, fit
+from .parser import FORMAT_VERSION, META_KEY, use_numpy_products
+from .vectors import set_vectors
+
+# spaCy calls a label `dep` if it is rarer than `min_action_freq`: in a small treebank, all of them.
+_WORDS_PER_NEEDED_USE = 5_000
+
+
+def train_parser(
+    trees: Sequence[Tree],
+    config_file: Path | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+    overrides: dict[str, Any] | None = None,
+) -> Language:
+    if not any(tree.arcs() for tree in trees):
+        raise InputError("the treebank has no sentence of two or more words")
+    config_file = named_config(config_file or Path("parser.cfg"))
+    fix_random_seed(seed)
+    try:
+        config = load_config(config_file, overrides or {})
+        nlp = util.load_model_from_config(config, auto_fill=True)
+        settings = nlp.config.interpolate()["training"]
+        optimizer = registry.resolve({"optimizer": settings["optimizer"]})["optimizer"]
+        parser: Any = nlp.get_pipe("parser")
+    except (ConfigValidationError, RegistryError, KeyError) as error:
+        raise InputError(f"{config_file}: not a usable parser config: {error}") from error
+    if "tagger" in nlp.pipe_names and not any(any(tree.tags) for tree in trees):
+        nlp.remove_pipe("tagger")
+    needed = sum(map(len, trees)) // _WORDS_PER_NEEDED_USE
+    parser.cfg["min_action_freq"] = min(parser.cfg["min_action_freq"], needed)
+    set_vectors(nlp.vocab, [tree.words for tree in trees])
+    examples = [example_of(nlp, [tree]) for tree in trees]
+    nlp.initialize(lambda: examples)
+    examples.clear()
+    use_numpy_products(nlp)
+    most_steps = settings["max_steps"] or settings["max_epochs"] * len(trees)
+    batches = epochs(list(map(Sample, trees)), settings["max_epochs"] or most_steps, most_steps)
+    fit(nlp, batches, optimizer, settings["dropout"], progress)
+    nlp.meta[META_KEY] = FORMAT_VERSION
+    return nlp
