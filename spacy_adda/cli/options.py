@@ -180,7 +180,7 @@ def check_apart(files: list[InputFile], options: Namespace) -> None:
     """Nothing that a command reads may be, or lie in, what it writes."""
     if not hasattr(options, "output"):
         return
-    others = [getattr(options, name, None) for name in ("kb", "names", "config")]
+    others = [getattr(options, name, None) for name in ("kb", "names", "config", "teacher")]
     others += [*getattr(options, "source", ()), *filter(os.path.isfile, options.pmids or ())]
     target = options.output.resolve()
     for path in (*(file.source for file in files), *filter(None, others)):

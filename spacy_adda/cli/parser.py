@@ -7,9 +7,10 @@ from dataclasses import asdict
 from itertools import tee
 from pathlib import Path
 
-from ..corpus import InputFile
+from ..corpus import WRITERS, InputFile
 from ..errors import InputError
 from ..formats.conllu import write_blocks
+from ..formats.sources import Source
 from ..outputs import whole_file, whole_folder
 from ..parsing.settings import ORDERS, Settings
 from ..report.tables import plain_table, table_of
@@ -91,6 +92,12 @@ def _treebanks(paths: list[Path], options: Namespace) -> list[InputFile]:
     return files
 
 
+def _check_apart_from_model(options: Namespace) -> None:
+    model, output = Path(options.model).resolve(), options.output.resolve()
+    if model.is_dir() and (output.is_relative_to(model) or model.is_relative_to(output)):
+        raise InputError(f"{options.output}: the model is there. Write the output elsewhere.")
+
+
 def train(options: Namespace) -> None:
     """Train a parser on treebanks."""
     from ..parsing.source import train_parser
@@ -116,6 +123,7 @@ def adapt(options: Namespace) -> None:
     chosen = {name: getattr(options, name) for name in names if getattr(options, name)}
     if chosen and options.method not in _WITH_TAGS:
         options.wrong_call("--max-rounds, --order and --domain-feature need a method with tags")
+    _check_apart_from_model(options)
     settings = Settings(options.method, options.seed, **chosen)
     source, output = read_trees(_treebanks(options.source, options)), options.output.resolve()
     rounds = output.with_name(f".{output.name}.rounds")
@@ -155,10 +163,13 @@ def evaluate(options: Namespace) -> None:
 
 
 def parse(options: Namespace) -> None:
-    """Parse text into CoNLL-U. CoNLL-U input keeps everything but its heads and labels."""
+    """Parse text into CoNLL-U. CoNLL-U input keeps all that it has but its heads and labels."""
     from ..parsing import parser
     from ..parsing.text import sentences_in
 
+    _check_apart_from_model(options)
+    if any(Source(options.output).suffix in format.suffixes for format in WRITERS.values()):
+        raise InputError(f"{options.output}: parses are written as CoNLL-U. End it in .conllu.")
     nlp = parser.load_parser(options.model)
     with shared.input_files(options) as files, whole_file(options.output) as scratch:
         blocks, again = tee(sentences_in(nlp, files))

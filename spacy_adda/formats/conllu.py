@@ -65,12 +65,14 @@ class Block:
         )
 
     def with_tree(self, tree: Tree) -> "Block":
-        """The words get other heads and labels, and nothing else changes."""
+        """The words get its heads and labels, and its part of speech where they have none."""
         block = replace(self, rows=list(map(Token, self.rows)))
         for word, row in enumerate(block.word_rows):
             head = tree.heads[word]
             arc = ("0", "root") if head == word else (str(head + 1), tree.labels[word])
             row["head"], row["deprel"] = arc
+            if row["upos"] == row["xpos"] == "_":
+                row["xpos"] = tree.tags[word] or "_"
         return block
 
 

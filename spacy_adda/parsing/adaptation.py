@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..training.progress import Progress, silent
 from ..training.target import sample
 from ..trees import Tree
-from .fitting import TRAINED
+from .fitting import TRAINED, learning_pipes
 from .parser import load_parser
 from .rounds import Task
 from .settings import Settings
@@ -45,12 +45,14 @@ def prepare(
     if not sentences:
         raise InputError(f"the target has no sentence of 2 to {_LONGEST_SENTENCE} words")
     rng.shuffle(sentences)
-    digest = hashlib.sha256(nlp.to_bytes(exclude=["vocab"]) + nlp.vocab.vectors.to_bytes())
+    # The weights alone: other parts hold sets, whose bytes differ from process to process.
+    digest = hashlib.sha256(nlp.vocab.vectors.data.tobytes())
+    for pipe in learning_pipes(nlp):
+        digest.update(pipe.model.to_bytes())
     digest.update(ascii((__version__, settings, source, sentences)).encode())
     kept = folder / digest.hexdigest()[:16]
     if not kept.exists():
         shutil.rmtree(folder, ignore_errors=True)
-        kept.mkdir(parents=True)
     return Task(load, source, sentences, kept, settings, progress)
 
 

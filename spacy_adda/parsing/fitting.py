@@ -52,8 +52,12 @@ def shuffled(samples: Sequence[Sample]) -> list[Batch]:
     return random.sample(batches, len(batches))
 
 
-def epochs(samples: Sequence[Sample], max_epochs: int, max_steps: int) -> list[Batch]:
+def epochs(samples: Sequence[Sample], max_epochs: int, max_steps: int | None) -> list[Batch]:
     return list(islice(chain.from_iterable(map(shuffled, repeat(samples, max_epochs))), max_steps))
+
+
+def learning_pipes(nlp: Language) -> list[Any]:
+    return [pipe for name, pipe in nlp.pipeline if name in TRAINED]
 
 
 def fit(
@@ -66,13 +70,12 @@ def fit(
     """The optimizer's learning rate is the peak: the rate rises to it, then falls to zero."""
     peak, warm_up = optimizer.learn_rate, min(_WARM_UP_STEPS, math.ceil(len(batches) / 10))
     frozen = [name for name in nlp.pipe_names if name not in TRAINED]
-    learning: list[Any] = [pipe for name, pipe in nlp.pipeline if name in TRAINED]
     for step in progress("train", len(batches)):
         optimizer.learn_rate = peak * min((step + 1) / warm_up, 1) * (1 - step / len(batches))
         examples = list(_examples(nlp, batches[step]))
         # Given the optimizer, `update` would step the encoder before its gradient has come.
         nlp.update(examples, drop=dropout, sgd=False, exclude=frozen)  # type: ignore[arg-type]
-        for pipe in learning:
+        for pipe in learning_pipes(nlp):
             pipe.finish_update(optimizer)
 
 

@@ -46,7 +46,8 @@ def parse(nlp: Language, sentences: Iterable[list[str]], domain: str = "") -> It
         )
         for words in sentences
     )
-    return map(_tree_of, nlp.pipe(docs, batch_size=_SENTENCES_AT_ONCE))
+    later = nlp.pipe_names[nlp.pipe_names.index("parser") + 1 :]  # they may merge words
+    return map(_tree_of, nlp.pipe(docs, batch_size=_SENTENCES_AT_ONCE, disable=later))
 
 
 def parse_all(

@@ -54,6 +54,7 @@ class Task:
             notices.info(name.capitalize())
             fix_random_seed(zlib.crc32(f"{self.settings.seed} {name}".encode()))
             outcome = work()
+            partial.mkdir(parents=True, exist_ok=True)
             nlp.to_disk(partial)
             (partial / "outcome.json").write_text(json.dumps(outcome, default=_plain))
             partial.rename(kept)

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import Any, cast
 
 from spacy.language import Language
@@ -10,7 +11,7 @@ from thinc.api import Model
 from thinc.types import Floats2d
 
 from ..errors import InputError
-from ..trees import Tree
+from ..trees import ROOT, Tree
 from .domains import SOURCE, TARGET, split_label, tagged
 from .fitting import Batch, Sample, in_order, shuffled
 from .parser import DOMAIN, parse_all
@@ -19,6 +20,7 @@ from .rounds import Task
 #: The column for the share of the target's arcs that the parser gives the target's tag.
 SURVIVING = "Tags kept"
 _LEARNING_RATE = 0.002
+_CROSSING = "||"
 _ARC_MOVES = (2, 3)  # spaCy's left and right
 
 
@@ -33,10 +35,11 @@ def tagged_parser(task: Task, domains: Sequence[str]) -> Language:
         moves[move] = {
             name: max(uses, 1)
             for label, uses in moves[move].items()
-            for name in ([label] if "||" in label else [tagged(label, x) for x in domains])
+            for name in _with_tags(label, domains)
         } | {"dep": 0}  # what spaCy calls a label that it lacks
     parser.moves.initialize_actions(moves)
-    rows = [plain.index(split_label(name)[0]) for name in _move_names(parser)]
+    parts = (name.split(_CROSSING) for name in _move_names(parser))
+    rows = [plain.index(_CROSSING.join(split_label(x)[0] for x in name)) for name in parts]
     weights, bias = (parser.model.get_ref("upper").get_param(name)[rows] for name in "Wb")
     parser.set_output(len(rows))
     parser.model.get_ref("upper").set_param("W", weights)
@@ -46,6 +49,13 @@ def tagged_parser(task: Task, domains: Sequence[str]) -> Language:
         encoder: Any = nlp.get_pipe("tok2vec")
         encoder.model = _knowing_domain(encoder.model)
     return nlp
+
+
+def _with_tags(label: str, domains: Sequence[str]) -> list[str]:
+    """The label of a crossing arc holds its head's label too, and each has a tag of its own."""
+    parts = label.split(_CROSSING)
+    choices = ([part] if part == ROOT else [tagged(part, x) for x in domains] for part in parts)
+    return list(map(_CROSSING.join, product(*choices)))
 
 
 def _move_names(parser: Any) -> list[str]:

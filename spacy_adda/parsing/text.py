@@ -9,10 +9,11 @@ from spacy.attrs import ORTH
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 
-from ..corpus import InputFile, distinct_inputs, reading, records_in
+from ..corpus import InputFile, reading, records_in
 from ..docs import split_sentences, to_doc
 from ..errors import InputError, notices
 from ..formats.conllu import CONLLU, Block, read_blocks
+from ..formats.sources import find_sources
 from ..records import Record
 from ..trees import MAX_WORDS, Tree
 
@@ -22,13 +23,17 @@ _ABBREVIATIONS = "al. approx. ca. cf. Fig. Figs. i.p. i.v. sp. spp. Tab.".split(
 
 def treebank_files(paths: Sequence[Path]) -> list[InputFile]:
     """Whatever else lies in a folder, such as a README, is passed over."""
-    files = []
+    files: dict[str, InputFile] = {}
     for path in paths:
-        found = [file for file in distinct_inputs([path]) if file.format_name == CONLLU.name]
+        found = []
+        for source, is_named in find_sources(path):
+            with reading(source):
+                if is_named or CONLLU.matches(source):
+                    found.append(source)
         if not found:
-            raise InputError(f"{path}: holds no treebank. The parser's trees must be CoNLL-U.")
-        files += found
-    return list({str(file.source): file for file in files}.values())
+            raise InputError(f"{path}: holds no CoNLL-U file")
+        files |= {str(source): InputFile(source, CONLLU.name) for source in found}
+    return list(files.values())
 
 
 def read_trees(files: Sequence[InputFile]) -> list[Tree]:

@@ -51,6 +51,12 @@ def test_words_are_read_however_the_file_was_saved(tmp_path, name, content):
     assert trees_of(tmp_path / name, content) == TREES
 
 
+def test_other_files_in_a_treebanks_folder_are_passed_over(tmp_path):
+    for name, content in {"a.conllu": SAMPLE, "a.txt": "Go!", "stats.xml": "<treebank/>"}.items():
+        (tmp_path / name).write_text(content)
+    assert read_trees(treebank_files([tmp_path])) == TREES
+
+
 def test_comments_multiword_tokens_and_empty_nodes_are_written_back(tmp_path):
     (tmp_path / "a").write_text(SAMPLE)
     blocks = read_blocks(Source(tmp_path / "a"))

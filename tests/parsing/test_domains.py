@@ -63,6 +63,7 @@ def test_both_losses_decide_convergence():
     assert not has_converged([[0.2, 0.1]])
     assert not has_converged([[0.2, 0.1], [0.1, 0.1]])
     assert not has_converged([[0.2, 0.1], [0.2, 0.05]])
+    assert not has_converged([[0.2, 0.1], [0.5, 0.6]])
     assert has_converged([[0.9, 0.9], [0.2, 0.1], [0.199, 0.1]])
 
 

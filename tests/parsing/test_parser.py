@@ -1,5 +1,8 @@
 import json
+import os
 import re
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy
@@ -13,11 +16,13 @@ from spacy_adda.parsing.adaptation import prepare
 from spacy_adda.parsing.domains import share_with, with_domain
 from spacy_adda.parsing.methods import METHODS
 from spacy_adda.parsing.parser import META_KEY, evaluate
+from spacy_adda.parsing.rounds import Task
 from spacy_adda.parsing.settings import Settings
 from spacy_adda.parsing.source import train_parser
 from spacy_adda.parsing.tagged import parse_both, tagged_parser, train_tagged
 from spacy_adda.parsing.text import read_trees, treebank_files
 from spacy_adda.parsing.vectors import extend_vectors, set_vectors
+from spacy_adda.trees import Tree
 
 SOURCE, TARGET = (ROOT / f"demo/trees-{name}.conllu" for name in ("source", "target"))
 TREES = read_trees(treebank_files([SOURCE]))
@@ -139,11 +144,12 @@ def test_a_new_word_lands_beside_the_words_that_it_stands_in_for():
 
 def test_other_components_are_kept(adapt, parser, tmp_path):
     nlp = spacy.load(parser)
-    nlp.add_pipe("entity_ruler").add_patterns([{"label": "GENE", "pattern": "p53"}])
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "GENE", "pattern": "the kinase"}])
+    nlp.add_pipe("merge_entities")
     del nlp.meta[META_KEY]
     nlp.to_disk(tmp_path / "theirs")
     assert "vectors stay" in adapt(TARGET, tmp_path / "out", model=tmp_path / "theirs").err
-    assert spacy.load(tmp_path / "out")("We found p53.").ents
+    assert spacy.load(tmp_path / "out")("We found the kinase.").ents
 
 
 def test_text_is_parsed_into_a_treebank(cli, parser, tmp_path):
@@ -162,5 +168,56 @@ def test_bad_calls_name_their_cause(cli, adapt, parser, tmp_path):
     assert "no sentence" in adapt(text, out, status=1).err
     assert "lacks many labels" in adapt(TARGET, out, "--source", other, status=1).err
     assert "need a method with tags" in adapt(TARGET, out, "--order", "shuffled", status=2).err
-    assert "must be CoNLL-U" in cli("parser", "train", text, "-o", out, status=1).err
-    assert not out.exists()
+    assert "line 1: not CoNLL-U" in cli("parser", "train", text, "-o", out, status=1).err
+    assert "the model is there" in adapt(TARGET, parser, status=1).err
+    parsing = ["parser", "parse", text, "--model", parser, "-o"]
+    assert "the model is there" in cli(*parsing, parser / "config.cfg", status=1).err
+    assert "End it in .conllu" in cli(*parsing, tmp_path / "a.jsonl", status=1).err
+    assert sorted(tmp_path.iterdir()) == [text, other]
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "nlp.lang=zz",
+        "training.max_steps=2.5",
+        "training.optimizer.learn_rate=abc",
+        "components.tok2vec.model.encode.width=0",
+        "components.sentencizer.factory=ner",
+    ],
+)
+def test_a_bad_config_is_named(cli, tmp_path, setting):
+    outcome = cli("parser", "train", SOURCE, "-o", tmp_path / "out", "--set", setting, status=1)
+    assert "parser.cfg: not a usable" in outcome.err
+
+
+def test_no_limit_on_epochs_still_trains():
+    nlp = train_parser(TREES[:10], overrides={"training.max_epochs": -1, "training.max_steps": 40})
+    assert evaluate(nlp, TREES[:10]).las > 0.9
+
+
+def test_tags_do_not_cost_a_crossing_arc(tmp_path):
+    words, labels = "A talk is due on bees today".split(), "det nsubj cop ROOT case nmod advmod"
+    crossing = [Tree(words, [1, 3, 3, 3, 5, 1, 3], labels.split(), [""] * 7)] * 5
+    nlp = train_parser(crossing)
+    task = Task(lambda: nlp, crossing, [words], tmp_path)
+    nlp = tagged_parser(task, ["source"])
+    for _ in range(10):
+        train_tagged(task, nlp, with_domain(crossing, "source"), [])
+    assert parse_both(task, nlp, [])[0] == with_domain(crossing, "source")
+
+
+def test_rounds_are_found_by_another_process(parser, tmp_path):
+    """The first call fails once its rounds are done, as a kill would leave them."""
+    call = ["parser", "adapt", TARGET, "--model", parser, "--source", SOURCE, "--method", "vectors"]
+    start = "import sys; from spacy_adda.cli import main, parser; {} main(sys.argv[1:])"
+    errors = [
+        subprocess.run(
+            [sys.executable, "-c", start.format(fault), *call, "-o", tmp_path / "out"],
+            env=os.environ | {"PYTHONHASHSEED": seed},
+            capture_output=True,
+            text=True,
+        ).stderr
+        for seed, fault in (("1", "parser.json = None;"), ("2", ""))
+    ]
+    assert ["kept from an earlier run" in text for text in errors] == [False, True]

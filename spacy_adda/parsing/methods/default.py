@@ -5,7 +5,7 @@ from functools import partial
 
 from spacy.language import Language
 
-from ...errors import notices
+from ...errors import InputError, notices
 from ...trees import Tree, attachment
 from ..parser import META_KEY, parse_all
 from ..rounds import Outcome, Row, Task
@@ -17,7 +17,11 @@ _STEPS = 600
 
 
 def adapt(task: Task) -> Language:
-    nlp = with_target_vectors(task)
+    nlp = task.load()
+    if META_KEY in nlp.meta:
+        nlp = with_target_vectors(task)
+    else:
+        notices.warning("The word vectors stay as they are, as `parser train` did not make them.")
     for number in range(1, _ROUNDS + 1):
         task.round(f"round {number}", nlp, partial(_round, task, nlp, number))
     return nlp
@@ -25,16 +29,15 @@ def adapt(task: Task) -> Language:
 
 def with_target_vectors(task: Task) -> Language:
     nlp = task.load()
+    if META_KEY not in nlp.meta:
+        raise InputError("new word vectors need a parser that `parser train` made")
 
     def work() -> Outcome:
         extend_vectors(nlp.vocab, [tree.words for tree in task.source] + task.target)
         task.train_with_source(nlp, [], _STEPS // 2)
         return Outcome()
 
-    if META_KEY in nlp.meta:
-        task.round("word vectors", nlp, work)
-    else:
-        notices.warning("The word vectors stay as they are, as `parser train` did not make them.")
+    task.round("word vectors", nlp, work)
     return nlp
 
 

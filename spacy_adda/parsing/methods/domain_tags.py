@@ -15,7 +15,7 @@ from ..tagged import SURVIVING, parse_both, tagged_parser, train_tagged
 from .self_training import SENTENCES, learn_from
 
 _LOSSES = ("Source loss", "Target loss")
-_SETTLED = 0.005
+_SETTLED = 0.01
 
 
 def adapt(task: Task) -> Language:
@@ -38,10 +38,10 @@ def target_parses(task: Task) -> Sequence[Tree]:
 
 
 def has_converged(losses: Sequence[Sequence[float]]) -> bool:
-    """Neither loss fell by more than a little in the last round."""
+    """Neither loss moved by more than a little in the last round."""
     if len(losses) < 2:
         return False
-    return all(before - now < _SETTLED for before, now in zip(*losses[-2:], strict=True))
+    return all(abs(before - now) < _SETTLED for before, now in zip(*losses[-2:], strict=True))
 
 
 def _initial_procedure(task: Task, nlp: Language) -> Outcome:

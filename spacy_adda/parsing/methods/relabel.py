@@ -21,7 +21,7 @@ def adapt(task: Task) -> Language:
 
 def target_parses(task: Task) -> Sequence[Tree]:
     """While the new parser disagrees with the parses that it learnt from, its own replace them."""
-    target, nlp = first_parses(task), tagged_parser(task, (SOURCE, TARGET))
+    nlp, target = tagged_parser(task, (SOURCE, TARGET)), first_parses(task)
     for number in range(1, task.settings.max_rounds + 1):
         now = task.round(f"round {number}", nlp, partial(_round, task, nlp, number, target))
         if float(now.rows[0][_ON_TARGET]) >= _UNCHANGED:
