@@ -3,10 +3,15 @@
 import re
 from pathlib import Path
 
+from spacy.language import Language
+
+from ..annotation.tagging import Tagging
 from ..knowledge.names import read_genes
 from ..records import Record
 from ..resources import GENE_LABELS
-from ..training.pipelines import relation_pipe
+from ..training.adaptation import adapt
+from ..training.methods import METHODS
+from ..training.pipelines import load_pipeline, relation_pipe
 from ..training.progress import Progress
 from ..training.source import train_pipeline
 from ..training.tagger import Settings, train_tagger
@@ -49,8 +54,21 @@ def relation_corpora(data: PublicData, part: str | None = None) -> list[list[Rec
     return [list(map(stated_only, corpus)) for corpus in corpora]
 
 
+def adapt_to_abstracts(
+    nlp: Language, data: PublicData, seed: int, teacher: Language | None = None
+) -> None:
+    tag = Tagging(nlp, load_pipeline(None)).records
+    adapt(nlp, data.abstracts(), METHODS["default"], teacher=teacher, tag=tag, seed=seed)
+
+
 def build_relation(data: PublicData, folder: Path, progress: Progress) -> None:
-    nlp = train_pipeline(relation_corpora(data), progress=progress)
+    """The teacher needs the extra `spacy-adda[transformers]`."""
+    corpora = relation_corpora(data)
+    teacher = train_pipeline(
+        corpora[:2], Path("transformer.cfg"), progress=progress, overrides={"vars.bfloat16": True}
+    )
+    nlp = train_pipeline(corpora, progress=progress)
+    adapt_to_abstracts(nlp, data, 0, teacher)
     relation_pipe(nlp).entity_labels = GENE_LABELS
     relation_pipe(nlp).to_disk(folder / "relation")
 

@@ -4,23 +4,12 @@ from functools import partial
 
 from spacy.language import Language
 
-from ..annotation.tagging import Tagging
 from ..pipeline.tagger import GeneTagger
-from ..training.adaptation import adapt
-from ..training.methods import METHODS
-from ..training.pipelines import load_pipeline
 from ..training.tagger import score_tagger
-from .build import relation_corpora
+from .build import adapt_to_abstracts, relation_corpora
 from .study import Scores, Study, Table, scores_of, spread
 
 _CORPORA = ("aimed", "bioinfer")
-
-
-def adapt_to_abstracts(
-    nlp: Language, study: Study, seed: int, teacher: Language | None = None
-) -> None:
-    tag = Tagging(nlp, load_pipeline(None)).records
-    adapt(nlp, study.data.abstracts(), METHODS["default"], teacher=teacher, tag=tag, seed=seed)
 
 
 def twin_without_aimed(study: Study, seed: int) -> Language:
@@ -32,14 +21,14 @@ def _run(study: Study, adapted: bool, seed: int) -> list[Scores]:
     """The shipped weights saw both corpora whole, so a twin is trained on their training halves."""
     nlp = study.model("halves", seed, lambda: relation_corpora(study.data, "train"))
     if adapted:
-        adapt_to_abstracts(nlp, study, seed)
+        adapt_to_abstracts(nlp, study.data, seed)
     return [scores_of(nlp, study.data.records(name, "test")) for name in _CORPORA]
 
 
 def _run_unseen(study: Study, adapted: bool, seed: int) -> list[Scores]:
     nlp = twin_without_aimed(study, seed)
     if adapted:
-        adapt_to_abstracts(nlp, study, seed)
+        adapt_to_abstracts(nlp, study.data, seed)
     return [scores_of(nlp, study.data.records("aimed"))]
 
 

@@ -7,7 +7,8 @@ from statistics import fmean
 from ..errors import InputError
 from ..training.adaptation import adapt
 from ..training.methods import METHODS
-from .bundled import adapt_to_abstracts, twin_without_aimed
+from .build import adapt_to_abstracts
+from .bundled import twin_without_aimed
 from .cross_corpus import PAIRS, pair_name, source_model
 from .study import Scores, Study, Table, scores_of, spread
 
@@ -28,7 +29,7 @@ def _run(study: Study, source: str, target: str, seed: int) -> dict[str, Scores]
 
 def _run_twin(study: Study, seed: int) -> Scores:
     nlp = twin_without_aimed(_students(study), seed)
-    adapt_to_abstracts(nlp, study, seed, source_model(study, ("bioinfer",), seed))
+    adapt_to_abstracts(nlp, study.data, seed, source_model(study, ("bioinfer",), seed))
     return scores_of(nlp, study.data.records("aimed"))
 
 
