@@ -89,7 +89,7 @@ def _check_arc(row: Token) -> None:
 def read_blocks(source: Source) -> Iterator[Block]:
     for count, lines in enumerate(_groups(source), 1):
         comments = [line for _, line in lines if line.startswith("#")]
-        name = next((found[1] for found in map(_SENTENCE_ID.match, comments) if found), count)
+        name = _sentence_id(comments) or count
         rows = [_row(number, line) for number, line in lines if not line.startswith("#")]
         block = Block(comments, rows, f"sentence {name} (line {lines[0][0]})")
         ids = [row["id"] for row in block.word_rows]
@@ -101,6 +101,10 @@ def read_blocks(source: Source) -> Iterator[Block]:
         if len(ids) > MAX_WORDS:
             raise InputError(f"{block.place}: it passes the limit of {MAX_WORDS:,} words")
         yield block
+
+
+def _sentence_id(comments: list[str]) -> str | None:
+    return next((found[1] for found in map(_SENTENCE_ID.match, comments) if found), None)
 
 
 def _groups(source: Source) -> Iterator[list[tuple[int, str]]]:
@@ -153,9 +157,10 @@ def _text(rows: list[Token]) -> str:
 
 def read(source: Source) -> Iterator[Record]:
     for count, block in enumerate(read_blocks(source), 1):
-        ids = (found[1] for found in map(_SENTENCE_ID.match, block.comments) if found)
         text = _text(block.rows)
-        yield Record(next(ids, f"{source.stem}-{count}"), text, [(0, len(text))])
+        yield Record(
+            _sentence_id(block.comments) or f"{source.stem}-{count}", text, [(0, len(text))]
+        )
 
 
 def _matches(source: Source) -> bool:

@@ -3,9 +3,9 @@
 import json
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from spacy.language import Language
 from thinc.api import Adam, fix_random_seed
@@ -56,7 +56,7 @@ class Task:
             outcome = work()
             partial.mkdir(parents=True, exist_ok=True)
             nlp.to_disk(partial)
-            (partial / "outcome.json").write_text(json.dumps(outcome, default=_plain))
+            (partial / "outcome.json").write_text(json.dumps(outcome, default=asdict))
             partial.rename(kept)
         # Both ways go on from the disk, so that a resumed run gives the same weights.
         nlp.from_disk(kept)
@@ -71,7 +71,3 @@ class Task:
         """On the gold source, which keeps the parser from forgetting it, and on target parses."""
         samples = list(map(Sample, [*self.source, *parses]))
         self.train(nlp, epochs(samples, _MAX_EPOCHS, steps), 0.0015)
-
-
-def _plain(tree: Any) -> dict[str, Any]:
-    return {name: getattr(tree, name) for name in Tree.__slots__}
